@@ -41,6 +41,8 @@ _NONDETERMINISM = "TMPRL1100"  # Temporal's code for it
 _SWEEP_SECONDS = 1
 _HEAD_START_SECONDS = 0.008
 """A first step that has begun ahead of its workflow gets the processor until its request is out."""
+_BURST_SECONDS = 10
+"""The longest that this lasts in a burst, when such steps wait in line for the database."""
 _REGISTRATION_SECONDS = 15  # Temporal refreshes its cache of namespaces every few seconds
 _GRACE = timedelta(seconds=2)
 """How long a row is left to the process that wrote it."""
@@ -58,6 +60,7 @@ class Dispatcher:
         )
         self._delivering: dict[str, asyncio.Task[None]] = {}
         self._delivered: set[str] = set()
+        self._held: set[str] = set()
         self._checked_up_to = dict.fromkeys(_CHECKS_PER_PASS, "")
         self._started = now()
         self._run = Run("", self._settings.heartbeat_timeout, self._settings.max_history_events, tagged)
@@ -95,6 +98,11 @@ class Dispatcher:
     async def _deliver(self, row: OutboxRow) -> None:
         if row.action == "start" and self._settings.is_alone:
             await asyncio.sleep(_HEAD_START_SECONDS)
+            self._held.add(row.subject_id)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_BURST_SECONDS):
+                    await self._db.until_caught_up()
+            self._held.discard(row.subject_id)
         try:
             await (self._start(row) if row.action == "start" else self._wake(row))
             self._delivered.add(row.id)
@@ -147,7 +155,7 @@ class Dispatcher:
             found = await self._db.read(turns.active_after, status, self._checked_up_to[status], count)
             self._checked_up_to[status] = found[-1].id if len(found) == count else ""
             for turn in found:
-                if turn.started_at and turn.started_at < now() - _GRACE:
+                if turn.started_at and turn.started_at < now() - _GRACE and turn.id not in self._held:
                     await self._check(turn)
 
     async def _check(self, turn: TurnRow) -> None:

@@ -36,11 +36,11 @@ async def signed_in(
 ) -> Caller:
     db = services_of(request).db
     if bearer:
-        caller = await db.read(credentials.authenticate, "token", bearer.credentials, x_tenant_id or None)
+        caller = await db.glance(credentials.authenticate, "token", bearer.credentials, x_tenant_id or None)
     elif secret := request.cookies.get(COOKIE):
         if request.method not in _SAFE_METHODS:
             need_own_page(request)
-        caller = await db.read(credentials.authenticate, "session", secret, x_tenant_id or None)
+        caller = await db.glance(credentials.authenticate, "session", secret, x_tenant_id or None)
     else:
         raise Unauthenticated("Sign in, or send an API token as 'Authorization: Bearer TOKEN'.")
     if caller.confined and request.scope["route"].name not in OPEN_TO_FLYOUT:

@@ -76,25 +76,21 @@ async def _follow(
     """Ends when access is lost or the server stops. It holds no database connection while it waits."""
     db, loop = services_of(request).db, asyncio.get_running_loop()
     rights = access_topic(caller.user_id)
-    with (
-        db.bus.subscribe(topic, rights) as woken,
-        db.bus.subscribe(topic, rights) as has_news,
-        db.bus.subscribe(rights) as rights_changed,
-    ):
+    with db.bus.subscribe(topic, rights) as woken, db.bus.subscribe(rights) as rights_changed:
         timer = None
         try:
             due = checked = -math.inf
             while not request.app.state.closing:
-                woken.clear()
+                handed = events.after_cursor(woken.take(), after)
                 moment = time.monotonic()
                 is_due, batch = moment >= due, []
-                if has_news.is_set() or moment >= checked + _UNREAD_SECONDS:
-                    has_news.clear()
+                must_read = handed is None or moment >= checked + _UNREAD_SECONDS
+                if must_read or handed:
                     if rights_changed.is_set() or moment >= checked + _TRUSTED_SECONDS:
                         rights_changed.clear()
                         checked = moment
-                        await db.read(admit)
-                    batch = await db.glance(fetch, subject, after)
+                        await db.glance(admit)
+                    batch = await db.glance(fetch, subject, after) if must_read else handed or []
                 if batch or is_due:
                     yield batch
                 if is_due:
@@ -107,7 +103,7 @@ async def _follow(
                 if len(batch) < events.BATCH:
                     await woken.wait()
                 else:
-                    has_news.set()
+                    woken.tell()
                     await asyncio.sleep(0)
         except TarryError:
             return

@@ -73,7 +73,7 @@ class Toolboxes:
                 toolbox.tools.update(
                     {tool.alias: tool for tool in connector_tools(scene, row, endpoint, listing)}
                 )
-        await self._services.db.read(_complete, scene, toolbox)
+        await self._services.db.glance(_complete, scene, toolbox)
         self._built[scene.turn.id] = (inputs, toolbox)
         return toolbox
 

@@ -115,6 +115,8 @@ def flush(tx: Tx) -> None:
         feed_seq = next(in_feeds[user_id])
         seq = feed_seq if log_id.startswith(_INBOX) else next(in_logs[log_id])
         tx.topics.update((conversation_topic(log_id), feed_topic(user_id)))
+        data = f'{{"conversation_id":"{log_id}","seq":{seq},{body[1:]}'
+        tx.news.setdefault(conversation_topic(log_id), []).append(Logged(seq, kind, turn_id, data))
         rows.append(
             {
                 "conversation_id": log_id,
@@ -124,7 +126,7 @@ def flush(tx: Tx) -> None:
                 "feed_seq": feed_seq,
                 "type": kind,
                 "turn_id": turn_id,
-                "data": f'{{"conversation_id":"{log_id}","seq":{seq},{body[1:]}',
+                "data": data,
             }
         )
     tx.execute(_INSERT, rows)
@@ -133,6 +135,14 @@ def flush(tx: Tx) -> None:
 def in_conversation(tx: Tx, conversation_id: str, after: int) -> list[Logged]:
     """The next events, `BATCH` at most."""
     return [Logged(*row) for row in tx.execute(_LOG_AFTER, {"this": conversation_id, "after": after}).all()]
+
+
+def after_cursor(handed: list[Logged] | None, after: int) -> list[Logged] | None:
+    """Those that follow the cursor, or None if any is missing: commits can be announced out of order."""
+    if handed is None:
+        return None
+    newer = [event for event in handed if event.cursor > after]
+    return newer if all(event.cursor == at for at, event in enumerate(newer, after + 1)) else None
 
 
 def in_feed(tx: Tx, user_id: str, after: int, tenant_id: str | None = None) -> list[Logged]:
@@ -157,5 +167,6 @@ def feed_cursor(tx: Tx, user_id: str) -> int:
 def erase(tx: Tx, conversation_id: str) -> None:
     """Remove a deleted conversation's log, but for the event that says so."""
     flush(tx)
+    tx.news.pop(conversation_topic(conversation_id), None)
     content = events.c.type != "conversation.deleted"
     tx.execute(events.delete().where(events.c.conversation_id == conversation_id, content))

@@ -1,8 +1,11 @@
-"""Wakes the readers of a topic in this process. It carries no data: a woken reader rereads the store."""
+"""Wakes the readers of a topic in this process, who reread the store unless they are handed what is new."""
 
 import asyncio
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any
+
+_MOST_HELD = 200
 
 
 def conversation_topic(conversation_id: str) -> str:
@@ -22,13 +25,34 @@ def ended_topic(turn_id: str) -> str:
     return f"ended:{turn_id}"
 
 
+class Reader(asyncio.Event):
+    """Set when there is news. It holds only so much for a reader that is slow."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._held: list[Any] | None = []
+
+    def tell(self, news: Sequence[Any] | None = None) -> None:
+        if news is None or self._held is None or len(self._held) + len(news) > _MOST_HELD:
+            self._held = None
+        else:
+            self._held += news
+        self.set()
+
+    def take(self) -> list[Any] | None:
+        """All the news since the last call, or None if only the store has it all."""
+        held, self._held = self._held, []
+        self.clear()
+        return held
+
+
 class Bus:
     def __init__(self) -> None:
-        self._readers: dict[str, set[asyncio.Event]] = {}
+        self._readers: dict[str, set[Reader]] = {}
 
     @contextmanager
-    def subscribe(self, *topics: str, woken: asyncio.Event | None = None) -> Iterator[asyncio.Event]:
-        woken = woken or asyncio.Event()
+    def subscribe(self, *topics: str) -> Iterator[Reader]:
+        woken = Reader()
         for topic in topics:
             self._readers.setdefault(topic, set()).add(woken)
         try:
@@ -39,10 +63,10 @@ class Bus:
                 if not self._readers[topic]:
                     del self._readers[topic]
 
-    def publish(self, topics: Iterable[str]) -> None:
+    def publish(self, topics: Iterable[str], news: Mapping[str, Sequence[Any]] = {}) -> None:
         for topic in topics:
             for woken in self._readers.get(topic, ()):
-                woken.set()
+                woken.tell(news.get(topic))
 
     def wake_all(self) -> None:
         """For when notifications may have been missed."""

@@ -33,7 +33,7 @@ class Database(ABC):
         return result
 
     async def glance(self, function: Callable[Concatenate[Tx, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """Like `read`, for a single statement. That is one view by itself, which saves two round trips."""
+        """Like `read`, for one statement, or several that need not agree. It saves two round trips."""
         result: T = await self._glance(lambda tx: function(tx, *args, **kwargs))
         return result
 
@@ -46,6 +46,10 @@ class Database(ABC):
         """Returns once the change is on disk. It goes through even if the caller is cancelled."""
         result: T = await self._write(lambda tx: function(tx, *args, **kwargs))
         return result
+
+    @abstractmethod
+    async def until_caught_up(self) -> None:
+        """Returns once no transaction waits for a connection."""
 
     @abstractmethod
     async def start(self) -> None:
@@ -72,4 +76,4 @@ class Database(ABC):
     def _committed(self, tx: Tx) -> None:
         for listener in self.on_commit:
             listener(tx)
-        self.bus.publish(tx.topics)
+        self.bus.publish(tx.topics, tx.news)

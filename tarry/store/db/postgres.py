@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -13,12 +13,14 @@ from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 from tarry.config import Settings
 from tarry.domain.base import new_id
 from tarry.store.db.database import Database, DatabaseDown, Work
+from tarry.store.db.line import Line
 from tarry.store.db.schema import migrate
 from tarry.store.db.transaction import Tx
 from tarry.store.db.vault import Vault
 
 log = logging.getLogger(__name__)
 
+_CONNECTIONS, _PATIENCE_SECONDS = 12, 30
 _CHANNEL = "tarry"
 _NOTIFY = sa.text(f"SELECT pg_notify('{_CHANNEL}', :payload)")
 _TOPICS_PER_NOTIFICATION = 100  # a payload holds under 8,000 bytes
@@ -36,12 +38,13 @@ class PostgresDatabase(Database):
         self._engine = create_async_engine(
             "postgresql+asyncpg://",
             async_creator=self._connect,
-            pool_size=12,
+            pool_size=_CONNECTIONS,
             max_overflow=0,
             hide_parameters=True,
         )
         self._viewer = self._engine.execution_options(isolation_level="REPEATABLE READ")
         self._glancer = self._engine.execution_options(isolation_level="AUTOCOMMIT")
+        self._line = Line(_CONNECTIONS, _PATIENCE_SECONDS)
         self._process = new_id()
         self._tasks: set[asyncio.Task[Any]] = set()
         self._listener: asyncio.Task[None] | None = None
@@ -67,20 +70,28 @@ class PostgresDatabase(Database):
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await self._engine.dispose()
 
+    async def until_caught_up(self) -> None:
+        await self._line.is_empty.wait()
+
     async def _read(self, work: Work) -> Any:
-        return await self._to_the_end(self._view(self._viewer, work))
+        return await self._to_the_end(self._view, self._viewer, work)
 
     async def _glance(self, work: Work) -> Any:
-        return await self._to_the_end(self._view(self._glancer, work))
+        return await self._to_the_end(self._view, self._glancer, work)
 
     _scan = _read
 
     async def _write(self, work: Work) -> Any:
-        return await self._to_the_end(self._commit(work))
+        return await self._to_the_end(self._commit, work)
 
-    async def _to_the_end(self, coroutine: Any) -> Any:
+    async def _to_the_end(self, function: Callable[..., Awaitable[Any]], *args: Any) -> Any:
         """Cancelling a query would cost its connection, and leave a commit unannounced."""
-        task = asyncio.create_task(coroutine)
+
+        async def in_turn() -> Any:
+            async with self._line.place():
+                return await function(*args)
+
+        task = asyncio.create_task(in_turn())
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         task.add_done_callback(lambda done: done.cancelled() or done.exception())  # the caller may be gone
@@ -149,5 +160,5 @@ def _outages() -> Iterator[None]:
         if error.connection_invalidated or state.startswith(_OUTAGE_CLASSES):
             raise DatabaseDown(f"The database is unavailable: {error.orig}") from error
         raise
-    except (*_DRIVER_ERRORS, sa.exc.TimeoutError) as error:
+    except _DRIVER_ERRORS as error:
         raise DatabaseDown(f"The database is unavailable: {error or type(error).__name__}") from error

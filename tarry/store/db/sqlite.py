@@ -57,6 +57,9 @@ class SqliteDatabase(Database):
         self._engine.dispose()
         self._disk.shutdown()
 
+    async def until_caught_up(self) -> None:
+        """Reads never wait, and the writes that do all join the next commit."""
+
     async def _read(self, work: Work) -> Any:
         return self._view(self._reader, work)
 

@@ -20,6 +20,8 @@ class Tx:
         """Rows by table and id, so that every function in the transaction changes the same object."""
         self.topics: set[str] = set()
         """Published once the transaction has committed."""
+        self.news: dict[str, list[Any]] = {}
+        """By topic, all that the transaction added there. It saves this process's readers a query."""
         self.events: list[Any] = []
         self.outbox: list[Any] = []
         self.started_turns: list[str] = []
