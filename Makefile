@@ -1,5 +1,7 @@
-# Every target installs what it needs first. Only Python 3.11 or later and make are assumed.
-PYTHON ?= python3
+# Every target installs what it needs first. Only Python and make are assumed.
+# The version is not the latest because orjson has no build for Python 3.15.
+VERSION := $(shell cat .python-version)
+PYTHON ?= $(shell command -v python$(VERSION) || echo python3)
 BIN := $(CURDIR)/.venv/bin
 INSTALLED := .venv/.installed
 MODULES := web/node_modules/.package-lock.json
@@ -42,11 +44,11 @@ format: $(INSTALLED) $(MODULES)
 
 # Keeps the pins that still fit. `make constraints ARGS=--upgrade` renews them all.
 constraints: | .venv/bin/python
-	"$(BIN)/python" -m uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+	"$(BIN)/python" -m uv pip compile pyproject.toml --all-extras --universal --python-version $(VERSION) \
 		--no-header --no-annotate --quiet --output-file constraints.txt $(ARGS)
 
 .venv/bin/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Tarry needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and "Tarry needs Python $(VERSION): make PYTHON=/path/to/python$(VERSION)")'
 	@echo "Creating .venv"
 	@$(PYTHON) -m venv .venv && "$(BIN)/python" -m pip install --quiet --constraint constraints.txt uv \
 		|| { rm -rf .venv/bin; exit 1; }

@@ -153,7 +153,7 @@ class Settings(BaseSettings):
     drain_seconds: float = Field(10, ge=0)
 
     @model_validator(mode="after")
-    def _check(self) -> "Settings":
+    def _check(self) -> Settings:
         if self.model_base_url and not self.model:
             raise ValueError("TARRY_MODEL_BASE_URL needs TARRY_MODEL, the model's name at that address")
         if self.model and self.environment_model(self.model) is None:

@@ -102,6 +102,6 @@ async def _drive_rollouts(fleet: Fleet) -> None:
     while True:
         try:
             await asyncio.to_thread(rollout.advance, fleet)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             logger.exception("The fleet's state could not be read or saved")
         await asyncio.sleep(TICK_SECONDS)

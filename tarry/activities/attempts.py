@@ -50,7 +50,7 @@ async def attempt(db: Database, turn_id: str | None = None) -> AsyncIterator[Non
     timer = loop.call_later(interval, beat)
     try:
         yield
-    except (TurnOver, ApplicationError):
+    except TurnOver, ApplicationError:
         raise
     except Unavailable as error:
         log.warning("%s Trying again.", error.message, extra={"turn_id": turn_id})
@@ -73,7 +73,7 @@ async def _confirm(info: activity.Info, timeout: timedelta) -> None:
     handle = activity.client().get_async_activity_handle(task_token=info.task_token)
     try:
         await handle.heartbeat(rpc_timeout=timeout)
-    except (RPCError, AsyncActivityCancelledError):
+    except RPCError, AsyncActivityCancelledError:
         raise try_again("too_late") from None
 
 

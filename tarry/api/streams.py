@@ -21,7 +21,7 @@ from tarry.store.chat.messages import Accepted
 from tarry.store.db.bus import access_topic, conversation_topic, feed_topic
 from tarry.store.db.transaction import Tx
 
-Batches = AsyncGenerator[list[Logged], None]
+Batches = AsyncGenerator[list[Logged]]
 """An empty batch is a keep-alive."""
 _KEEP_ALIVE_SECONDS = 15
 _TRUSTED_SECONDS = 15

@@ -37,7 +37,7 @@ def plain(text: str, style: str = "") -> Text:
 
 
 @cache
-def _parser() -> "MarkdownIt":
+def _parser() -> MarkdownIt:
     """Markdown is slow to import, and an answer that goes to a pipe needs none."""
     from markdown_it import MarkdownIt
 

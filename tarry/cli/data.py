@@ -124,7 +124,7 @@ def rotate_key(
             keep_keys(settings, fresh)
 
 
-def _embedded(data_dir: Path | None) -> "Settings":
+def _embedded(data_dir: Path | None) -> Settings:
     from tarry.domain.errors import Invalid
 
     settings = load_settings(data_dir=data_dir)

@@ -46,7 +46,7 @@ def _listen(record: Path) -> socket.socket:
     """On the first run's port while that is free, which keeps waiting cards and old links valid."""
     try:
         return socket.create_server(("127.0.0.1", int(record.read_text())))
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         listener = socket.create_server(("127.0.0.1", 0))
         record.write_text(str(listener.getsockname()[1]))
         return listener

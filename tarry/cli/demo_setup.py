@@ -59,14 +59,14 @@ Keep answers short, and never say that a file changed unless a tool reported it.
 )
 
 
-async def set_up(services: "Services", token: str, example: Example) -> None:
+async def set_up(services: Services, token: str, example: Example) -> None:
     connector_id = await _connect(services, token, example)
     await services.db.write(_add_agent, connector_id, example.rights)
     print(f'The agent "{_AGENT.name}" manages the files in {example.fleet / "hosts"}.')
     print(f"Choose it at the top of the chat. Its plans are at {example.url}/\n", flush=True)
 
 
-async def _connect(services: "Services", token: str, example: Example) -> str:
+async def _connect(services: Services, token: str, example: Example) -> str:
     """Through the API, which lists and pins the tools as it does for any connector."""
     known = await services.db.read(
         lambda tx: connectors.connectors.by(tx, tenant_id=_operator(tx).tenant_id, name=_NAME)

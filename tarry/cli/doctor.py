@@ -30,7 +30,7 @@ def doctor(as_json: AsJson = False, data_dir: DataDir = None) -> None:
     raise typer.Exit(any(each.status == "failed" for each in findings))
 
 
-async def _examine(settings: "Settings") -> list["Finding"]:
+async def _examine(settings: Settings) -> list[Finding]:
     from tarry.client import Client
     from tarry.domain.errors import TarryError
     from tarry.domain.operations import Finding
@@ -46,7 +46,7 @@ async def _examine(settings: "Settings") -> list["Finding"]:
     return [Finding(subject="Server", status="warning", detail=detail), *await _examine_here(settings)]
 
 
-async def _examine_here(settings: "Settings") -> list["Finding"]:
+async def _examine_here(settings: Settings) -> list[Finding]:
     import asyncio
 
     from tarry.activities.services import open_services

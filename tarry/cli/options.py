@@ -18,7 +18,7 @@ DataDir = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print the API's JSON.")]
 
 
-def load_settings(**options: Any) -> "Settings":
+def load_settings(**options: Any) -> Settings:
     """The environment, overridden by the options that were given."""
     from pydantic import ValidationError
 
@@ -38,7 +38,7 @@ def load_settings(**options: Any) -> "Settings":
 
 
 @contextmanager
-def own_folder(settings: "Settings") -> Iterator[None]:
+def own_folder(settings: Settings) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     from tarry.domain.errors import Conflict

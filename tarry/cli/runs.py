@@ -1,7 +1,7 @@
 """`tarry runs`: its options. The rest is imported only when it runs."""
 
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
     from tarry.client import Client
 
-M = TypeVar("M", bound="BaseModel")
 WorkflowId = Annotated[str, typer.Argument(help="Such as turn/ID. A turn's own id works too.")]
 
 runs = typer.Typer(help="Inspect, stop and retry runs, as an operator.", no_args_is_help=True)
@@ -39,7 +38,7 @@ def list_runs(
     from tarry.domain.base import Page
     from tarry.domain.operations import RunSummary
 
-    async def fetch(client: "Client") -> Page[RunSummary]:
+    async def fetch(client: Client) -> Page[RunSummary]:
         if status != "stuck":
             return await client.runs(
                 tenant_id=tenant, agent_id=agent, kind=kind, status=status, cursor=cursor, limit=limit
@@ -78,8 +77,8 @@ def retry(workflow_id: WorkflowId, as_json: AsJson = False, data_dir: DataDir = 
     _show(lambda client: client.retry_run(workflow_id), draw_outcome, as_json, data_dir)
 
 
-def _show(
-    fetch: Callable[["Client"], Awaitable[M]], draw: Callable[[M], None], as_json: bool, data_dir: DataDir
+def _show[M: BaseModel](
+    fetch: Callable[[Client], Awaitable[M]], draw: Callable[[M], None], as_json: bool, data_dir: DataDir
 ) -> None:
     import asyncio
 

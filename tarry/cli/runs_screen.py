@@ -14,7 +14,7 @@ def columns(rows: Sequence[Sequence[str]]) -> None:
     cells = [[visible(cell).replace("\n", " ") for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
-        print("  ".join(map(set_cell_size, row, widths)).rstrip())
+        print("  ".join(map(set_cell_size, row, widths, strict=True)).rstrip())
 
 
 def draw_list(page: Page[RunSummary]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from functools import cache
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 from urllib.parse import quote
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
@@ -21,8 +21,6 @@ from tarry.domain.interrupts import Answer, Interrupt
 from tarry.domain.operations import Finding, Overview, RunDetail, RunSummary
 from tarry.domain.permissions import Mode
 from tarry.domain.turns import NewMessage, Turn
-
-M = TypeVar("M", bound=BaseModel)
 
 
 class Client:
@@ -137,7 +135,7 @@ class Client:
         """The address at which the person signs in to the card's connector."""
         return str((await self.request("POST", f"/interrupts/{interrupt.id}/authorize"))["url"])
 
-    async def events(self, conversation_id: str, after: int = 0) -> AsyncGenerator[Event, None]:
+    async def events(self, conversation_id: str, after: int = 0) -> AsyncGenerator[Event]:
         """A conversation's events after a snapshot's cursor, until it is deleted."""
         async with aclosing(self._transport.stream(f"/conversations/{conversation_id}/events", after)) as log:
             async for data in log:
@@ -146,7 +144,7 @@ class Client:
                 if isinstance(event, ConversationDeleted):
                     return
 
-    async def follow(self, conversation_id: str, turn_id: str, after: int = 0) -> AsyncGenerator[Event, None]:
+    async def follow(self, conversation_id: str, turn_id: str, after: int = 0) -> AsyncGenerator[Event]:
         """One turn's events, until it ends or leaves the queue."""
         async with aclosing(self.events(conversation_id, after)) as events:
             async for event in events:
@@ -181,7 +179,7 @@ class Client:
         fields, headers = body.model_dump(mode="json", exclude_defaults=True), {"Idempotency-Key": new_id()}
         return await self._transport.request("POST", path, repeatable=True, json=fields, headers=headers)
 
-    async def _all(self, item: type[M], path: str, **query: Any) -> list[M]:
+    async def _all[M: BaseModel](self, item: type[M], path: str, **query: Any) -> list[M]:
         items: list[M] = []
         cursor = None
         while True:
@@ -198,7 +196,7 @@ def _run_path(workflow_id: str) -> str:
 def _local_server(data_dir: Path) -> tuple[str, str]:
     try:
         card = json.loads((data_dir / "server.json").read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise Unavailable(
             f"No server was found in {data_dir}. "
             "Start one with `tarry serve`, or set TARRY_URL and TARRY_TOKEN."
@@ -206,7 +204,7 @@ def _local_server(data_dir: Path) -> tuple[str, str]:
     return card["url"], card["token"]
 
 
-def _read(model: type[M], data: Any) -> M:
+def _read[M: BaseModel](model: type[M], data: Any) -> M:
     """A newer server can send fields that this client does not know."""
     return model.model_validate(data, extra="ignore")
 

@@ -58,7 +58,7 @@ class Transport:
             else:
                 return response.json() if response.content else None
 
-    async def stream(self, path: str, after: int) -> AsyncGenerator[str, None]:
+    async def stream(self, path: str, after: int) -> AsyncGenerator[str]:
         """The data of each event after the cursor, once and in order."""
         since: float | None = None
         while True:

@@ -3,11 +3,10 @@
 import secrets
 import time
 from datetime import UTC, datetime
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
-T = TypeVar("T")
 JsonObject = dict[str, Any]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60)]
@@ -25,7 +24,7 @@ class Input(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class Page(Model, Generic[T]):
+class Page[T](Model):
     items: list[T]
     next_cursor: str | None = None
 

@@ -47,7 +47,7 @@ class RequestAction(Input):
     """A GET counts as a read anyway. Set it for a search that is sent as a POST."""
 
     @model_validator(mode="after")
-    def _check(self) -> "RequestAction":
+    def _check(self) -> RequestAction:
         if not _FIXED_ORIGIN.fullmatch(self.url):
             raise ValueError(
                 "The address must start with http:// or https:// and a fixed host, with no password"
@@ -79,7 +79,7 @@ class ProgramAction(Input):
     """The program, then its arguments. `{name}` or `--option={name}` stands for a parameter."""
 
     @model_validator(mode="after")
-    def _check(self) -> "ProgramAction":
+    def _check(self) -> ProgramAction:
         if not self.argv[0].strip() or PLACEHOLDER.search(self.argv[0]):
             raise ValueError("The first item must be the program, and cannot be a parameter")
         return self
@@ -97,7 +97,7 @@ class CustomTool(Input):
     seconds: float = Field(30, gt=0, le=86400)
 
     @model_validator(mode="after")
-    def _check(self) -> "CustomTool":
+    def _check(self) -> CustomTool:
         names = [each.name for each in self.parameters]
         used = self.action.placeholders()
         if len(set(names)) < len(names):

@@ -27,7 +27,7 @@ class Schedule(Input):
             raise ValueError("cron needs five fields, as in '0 9 * * MON-FRI'")
         try:
             parsed = self.parsed()
-        except (ZoneInfoNotFoundError, OSError):
+        except ZoneInfoNotFoundError, OSError:
             raise ValueError(f"{self.time_zone} is no time zone. Give one such as Europe/Berlin") from None
         except CronSimError as error:
             raise ValueError(f"cron: {error}") from None
@@ -35,7 +35,7 @@ class Schedule(Input):
             raise ValueError("cron: L, W and # are not supported")
         return self
 
-    def parsed(self) -> "CronSim":
+    def parsed(self) -> CronSim:
         """With a seconds field, cronsim drops a time that a clock change skips, as Temporal does."""
         from cronsim import CronSim
 

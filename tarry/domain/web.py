@@ -51,7 +51,7 @@ class SearchQuery(Input):
     count: int = Field(6, ge=1, le=10)
 
     @model_validator(mode="after")
-    def _check(self) -> "SearchQuery":
+    def _check(self) -> SearchQuery:
         if self.category and (self.published_after or self.published_before or self.excluded_sites):
             raise ValueError(f"the {self.category} category takes no dates and no excluded sites")
         if self.category == "people" and not all(is_within(site, LINKEDIN) for site in self.preferred_sites):
@@ -67,7 +67,7 @@ class CompanyQuery(Input):
     city: Words | None = None
 
     @model_validator(mode="after")
-    def _check(self) -> "CompanyQuery":
+    def _check(self) -> CompanyQuery:
         if not self.email_domain and not (self.name and self.city):
             raise ValueError("give email_domain, or both name and city")
         return self

@@ -78,7 +78,7 @@ class ChatCompletions:
             raise ModelError(f"The address of {spec.label} is not valid. Correct it.", "permanent") from None
         except (aiohttp.ClientError, OSError) as cause:
             raise unreachable(spec, cause) from None
-        except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+        except ValueError, TypeError, LookupError, AttributeError, RecursionError:
             raise _not_chat_completions(spec) from None
 
     async def close(self) -> None:

@@ -28,7 +28,7 @@ def portable_tools(tools: Sequence[OfferedTool], spec: ModelSpec, sink: Sink) ->
     for tool in tools:
         try:
             schema = _portable(encode(tool.schema))
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        except ValueError, LookupError, TypeError, AttributeError, RecursionError:
             problem = "its input schema is invalid or too large for a model"
         else:
             if not is_claude or all(map(_CLAUDE_PARAMETER.fullmatch, schema["properties"])):

@@ -8,17 +8,18 @@ import shutil
 import subprocess
 from pathlib import Path
 
-PACKAGE = "nodejs >=22.12"
+MAJOR = 26
+PACKAGE: str = f"nodejs >={MAJOR}"
 
 
 def node_on_path() -> Path | None:
-    """PATH's `node`, if npm is there too and Vite runs on it."""
+    """PATH's `node`, if npm is there too and it is new enough."""
     node = shutil.which("node")
     if not (node and shutil.which("npm")):
         return None
     printed = subprocess.run([node, "-p", "process.versions.node"], capture_output=True, text=True).stdout
-    version = tuple(int(number) for number in printed.split(".")[:2] if number.isdigit())
-    return Path(node) if (20, 19) <= version < (21,) or version >= (22, 12) else None
+    major = printed.partition(".")[0]
+    return Path(node) if major.isdigit() and int(major) >= MAJOR else None
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ class Child:
         environment: Mapping[str, str],
         output: IO[bytes] | int,
         holds: Sequence[int] = (),
-    ) -> "Child":
+    ) -> Child:
         theirs, ours = os.pipe()
         tether = os.fdopen(ours, "wb")
         try:

@@ -68,7 +68,7 @@ class Connections:
     async def _fetch(self, endpoint: Endpoint) -> list[ToolInfo]:
         return await (self._calls or await self._load()).list_tools(endpoint)
 
-    async def _load(self) -> "Calls":
+    async def _load(self) -> Calls:
         """The MCP library takes most of a second to import."""
         module = await load("tarry.tools.calls")
         self._calls = self._calls or module.Calls(self._settings, self._grants)

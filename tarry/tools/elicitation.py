@@ -43,7 +43,7 @@ class Form(Model):
     url: str | None = None
 
     @classmethod
-    def of(cls, params: mcp.ElicitRequestParams) -> "Form":
+    def of(cls, params: mcp.ElicitRequestParams) -> Form:
         if isinstance(params, mcp.ElicitRequestURLParams):
             return cls(message=params.message, url=params.url)
         fields = params.requested_schema.get("properties") or {}
@@ -80,7 +80,7 @@ class Form(Model):
         values = {field.name: field.value(each) for field, each in zip(self._fields(), answers, strict=True)}
         return {"action": "accept", "content": {k: v for k, v in values.items() if v is not None}}
 
-    def _fields(self) -> Iterator["_Field"]:
+    def _fields(self) -> Iterator[_Field]:
         return (_Field(name, self.fields[name], name in self.required) for name in self.order)
 
 

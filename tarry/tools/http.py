@@ -55,7 +55,7 @@ def guarded_client(allow_private: bool | Collection[str], **options: Any) -> htt
     return httpx2.AsyncClient(transport=transport, trust_env=False, **options)
 
 
-def guarded_session(allow_private: bool, **options: Any) -> "aiohttp.ClientSession":
+def guarded_session(allow_private: bool, **options: Any) -> aiohttp.ClientSession:
     """An aiohttp session under the same rule. With True, it follows no redirect to another origin."""
     import aiohttp
     from aiohttp.abc import ResolveResult
@@ -129,8 +129,8 @@ async def _read(response: httpx2.Response, max_bytes: int) -> Download:
 
 
 async def _stay_on_origin(
-    request: "aiohttp.ClientRequest", send: "aiohttp.ClientHandlerType"
-) -> "aiohttp.ClientResponse":
+    request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+) -> aiohttp.ClientResponse:
     response = await send(request)
     if 300 <= response.status < 400:
         location = response.headers.get("location") or response.headers.get("uri") or ""
@@ -167,7 +167,7 @@ class _CheckedBackend(httpcore2.AsyncNetworkBackend):
                 for address in others:
                     try:
                         return await self._sockets.connect_tcp(address, port, _NEXT_ADDRESS_SECONDS)
-                    except (httpcore2.ConnectError, httpcore2.ConnectTimeout):
+                    except httpcore2.ConnectError, httpcore2.ConnectTimeout:
                         continue
                 return await self._sockets.connect_tcp(last, port)
         except TimeoutError as error:

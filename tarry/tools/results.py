@@ -74,7 +74,7 @@ def tool_output(result: mcp.CallToolResult, scrub: Scrubber, max_bytes: int) -> 
             names[encoded] = name
         try:
             files.append(File(name, media_type, scrub.data(b64decode(encoded))))
-        except (binascii.Error, ValueError):
+        except binascii.Error, ValueError:
             lines.append(f"[{name} ({media_type}) could not be read: it is not valid base64]")
 
     for block in result.content:

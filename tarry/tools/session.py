@@ -7,7 +7,7 @@ import pkgutil
 import time
 from collections.abc import Awaitable, Callable
 from importlib.metadata import version
-from typing import Any, TypeVar
+from typing import Any
 
 import mcp_types as mcp
 from mcp import Client, MCPError
@@ -35,7 +35,6 @@ from tarry.tools.results import name_unknown_blocks, tool_info
 from tarry.tools.scrubbing import Scrubber
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 MAX_TOOLS = 10_000
 _CLOSE_SECONDS = 5
@@ -148,7 +147,7 @@ class Session:
             raise self._failure
         return self._client
 
-    async def _request(self, send: Callable[[], Awaitable[T]]) -> T:
+    async def _request[T](self, send: Callable[[], Awaitable[T]]) -> T:
         record = Delivery()
         token = delivery.set(record)
         try:

@@ -179,7 +179,7 @@ def test_a_servers_form_that_can_be_asked_takes_or_refuses_any_answer(field, tex
     form = Form(message="", fields={"a": field}, order=["a"])
     try:
         form.questions()
-    except (TypeError, AttributeError):  # its call ends as one whose reply could not be read
+    except TypeError, AttributeError:  # its call ends as one whose reply could not be read
         reject()
     with suppress(ValueError):
         assert form.response([QuestionAnswer(text=text)])["action"] == "accept"

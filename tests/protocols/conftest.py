@@ -19,7 +19,7 @@ async def agent(user, ops):
 
 @pytest.fixture(scope="session")
 def node_folder():
-    return installed("@ag-ui/client@1.0.5")
+    return installed("@ag-ui/client@1.0.7")
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
@@ -22,7 +22,6 @@ from tarry.store.db.transaction import Tx
 if TYPE_CHECKING:
     from tarry.activities.calls.toolbox import Toolbox
 
-A = TypeVar("A", bound=BaseModel)
 Offer = Callable[[Tx, Scene], str | None]
 
 
@@ -30,7 +29,7 @@ Offer = Callable[[Tx, Scene], str | None]
 class CallContext:
     services: Services
     scene: Scene
-    toolbox: "Toolbox"
+    toolbox: Toolbox
     call: CallRow
     cards: Sequence[InterruptRow]
     """The call's cards so far, all settled."""
@@ -49,7 +48,7 @@ def when_attended(tx: Tx, scene: Scene) -> str | None:
 
 
 @dataclass(frozen=True)
-class Builtin(Generic[A]):
+class Builtin[A: BaseModel]:
     name: str
     title: str
     description: str

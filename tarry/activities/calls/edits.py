@@ -4,7 +4,9 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from difflib import unified_diff
 
-from tarry.activities.calls.builtin import A, Builtin, CallContext, when_attended
+from pydantic import BaseModel
+
+from tarry.activities.calls.builtin import Builtin, CallContext, when_attended
 from tarry.activities.calls.outcomes import Commit, Outcome
 from tarry.domain.errors import Conflict, Invalid
 from tarry.domain.interrupts import ConfirmationCard
@@ -28,7 +30,7 @@ def need_seen(context: CallContext, now: Preview) -> None:
         raise Conflict(CHANGED)
 
 
-def tool(
+def tool[A: BaseModel](
     name: str,
     title: str,
     description: str,

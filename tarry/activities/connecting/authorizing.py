@@ -87,7 +87,7 @@ async def revoke(services: Services, caller: Caller, connector_id: str) -> None:
 
 
 @asynccontextmanager
-async def _authorization(services: Services, endpoint: Endpoint) -> AsyncIterator["Authorization"]:
+async def _authorization(services: Services, endpoint: Endpoint) -> AsyncIterator[Authorization]:
     """Its failures are explained for a person."""
     await load("tarry.tools.oauth")
     from mcp.client.oauth import OAuthError

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Coroutine
-from typing import Any, TypeVar
+from typing import Any
 
 from tarry.domain.prompts import ModelError
 from tarry.domain.turns import Notice
@@ -10,7 +10,6 @@ from tarry.store.chat import steps
 from tarry.store.db.database import Database, DatabaseDown
 from tarry.store.db.transaction import Tx
 
-T = TypeVar("T")
 _INTERVAL = 0.05
 _PIECES_PER_COMMIT = 256
 _LONGEST_REPLY = 4_000_000
@@ -108,7 +107,7 @@ class Stream(Collected):
         self._sent_text, self._sent_thinking = len(self._text), len(self._thinking)
         return steps.Piece(self._claim, text, thinking, notices)
 
-    async def relay(self, claiming: Awaitable[object], replying: Coroutine[Any, Any, T]) -> T:
+    async def relay[T](self, claiming: Awaitable[object], replying: Coroutine[Any, Any, T]) -> T:
         """The request goes out while the claim is being committed. The caller writes the last words."""
         reply = asyncio.create_task(replying)
         reply.add_done_callback(lambda _: self._changed.set())

@@ -159,7 +159,7 @@ class Handler(RequestHandler):
     async def _turn(self, task_id: str) -> Turn:
         return await self._db.read(snapshots.turn, self._caller, task_id)
 
-    async def _follow(self, task_id: str) -> AsyncGenerator[_Update, None]:
+    async def _follow(self, task_id: str) -> AsyncGenerator[_Update]:
         def look(tx: Tx) -> tuple[Turn, Accepted]:
             return snapshots.turn(tx, self._caller, task_id), exchanges.from_now(tx, self._caller, task_id)
 
@@ -195,7 +195,7 @@ class Handler(RequestHandler):
 
     async def on_message_send_stream(
         self, params: a2a.SendMessageRequest, context: ServerCallContext
-    ) -> AsyncGenerator[_Update, None]:
+    ) -> AsyncGenerator[_Update]:
         with _as_a2a_errors():
             accepted = await self._db.write(_accept, self._caller, self._agent, params.message)
             async for update in self._follow(accepted.turn_id):
@@ -203,7 +203,7 @@ class Handler(RequestHandler):
 
     async def on_subscribe_to_task(
         self, params: a2a.SubscribeToTaskRequest, context: ServerCallContext
-    ) -> AsyncGenerator[_Update, None]:
+    ) -> AsyncGenerator[_Update]:
         with _as_a2a_errors():
             if (await self._turn(params.id)).status in ENDED:
                 raise errors.UnsupportedOperationError(message="This task has ended. Get it instead.")

@@ -28,7 +28,7 @@ class Exchange:
             accepted.cursor,
         )
 
-    async def events(self) -> AsyncGenerator[Event | None, None]:
+    async def events(self) -> AsyncGenerator[Event | None]:
         """None is a keep-alive. Raises Unavailable if the stream is cut before the turn rests."""
         following = follow_conversation(self._request, self._caller, self.conversation_id, self.cursor)
         async with aclosing(following) as batches:

@@ -184,7 +184,7 @@ async def finish_sign_on(
 def _departure(request: Request, services: Services, state: str) -> _Departure:
     try:
         left = _Departure.model_validate_json(services.db.vault.open(request.cookies.get(_COOKIE, "")))
-    except (Unavailable, ValidationError, ValueError):
+    except Unavailable, ValidationError, ValueError:
         left = None
     if (
         left is None

@@ -48,7 +48,7 @@ class Hosted:
         try:
             async with closing_responses():
                 return await self._stream(spec, api_key, prompt, sink, silence)
-        except (ModelError, TarryError):
+        except ModelError, TarryError:
             raise
         # Four SDKs, each with errors of its own, any of which may quote the key.
         except Exception as error:

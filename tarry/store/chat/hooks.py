@@ -4,7 +4,7 @@ A store module registers with a decorator, as in `@hooks.turn_ended.add`.
 """
 
 from collections.abc import Callable
-from typing import Concatenate, Generic, ParamSpec, TypeVar
+from typing import Concatenate
 
 from tarry.domain.agents import Agent
 from tarry.domain.mentions import Target
@@ -13,11 +13,8 @@ from tarry.domain.people import Caller, Tenant
 from tarry.store.chat.tables import CallRow, ConversationRow, InterruptRow, TurnRow
 from tarry.store.db.transaction import Tx
 
-P = ParamSpec("P")
-T = TypeVar("T")
 
-
-class Hook(Generic[P, T]):
+class Hook[**P, T]:
     def __init__(self) -> None:
         self._functions: list[Callable[Concatenate[Tx, P], T]] = []
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 from sqlalchemy import Connection
 
@@ -12,8 +12,6 @@ from tarry.store.db.bus import Bus
 from tarry.store.db.transaction import Tx
 from tarry.store.db.vault import Vault
 
-P = ParamSpec("P")
-T = TypeVar("T")
 Work = Callable[[Tx], Any]
 
 
@@ -27,22 +25,30 @@ class Database(ABC):
         self.on_commit: list[Callable[[Tx], None]] = []
         """Each is shown this process's transactions, to act on them without waiting for a sweep."""
 
-    async def read(self, function: Callable[Concatenate[Tx, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def read[**P, T](
+        self, function: Callable[Concatenate[Tx, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
         """Read from one consistent view, through indexes."""
         result: T = await self._read(lambda tx: function(tx, *args, **kwargs))
         return result
 
-    async def glance(self, function: Callable[Concatenate[Tx, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def glance[**P, T](
+        self, function: Callable[Concatenate[Tx, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
         """Like `read`, for one statement, or several that need not agree. It saves two round trips."""
         result: T = await self._glance(lambda tx: function(tx, *args, **kwargs))
         return result
 
-    async def scan(self, function: Callable[Concatenate[Tx, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def scan[**P, T](
+        self, function: Callable[Concatenate[Tx, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
         """Like `read`, for a query that may keep the database busy: a search or a sum over many rows."""
         result: T = await self._scan(lambda tx: function(tx, *args, **kwargs))
         return result
 
-    async def write(self, function: Callable[Concatenate[Tx, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def write[**P, T](
+        self, function: Callable[Concatenate[Tx, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
         """Returns once the change is on disk. It goes through even if the caller is cancelled."""
         result: T = await self._write(lambda tx: function(tx, *args, **kwargs))
         return result

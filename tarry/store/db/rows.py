@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from types import NoneType, UnionType
-from typing import Annotated, Any, Generic, Literal, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import sqlalchemy as sa
 from pydantic import BaseModel, Field, TypeAdapter
@@ -15,8 +15,6 @@ from tarry.domain.base import Page
 from tarry.domain.errors import Invalid, NotFound
 from tarry.store.db.transaction import Tx
 
-R = TypeVar("R", bound=BaseModel)
-V = TypeVar("V", bound=BaseModel)
 Select = sa.Select[*tuple[Any, ...]]
 
 metadata = sa.MetaData(
@@ -95,7 +93,7 @@ class Paging:
     limit: int = 50
 
 
-class Rows(Generic[R]):
+class Rows[R: BaseModel]:
     """`parents` maps a column to the table that it points at; the row is deleted with its parent."""
 
     def __init__(
@@ -152,7 +150,7 @@ class Rows(Generic[R]):
             self._matching[names] = self.select().where(*tests).order_by(self.c.id)
         return self.all(tx, self._matching[names], **values)
 
-    def views(self, tx: Tx, view: type[V], owner: str, *where: Any) -> Iterator[tuple[str, V]]:
+    def views[V: BaseModel](self, tx: Tx, view: type[V], owner: str, *where: Any) -> Iterator[tuple[str, V]]:
         """Only the columns that `view` has, each row with its value of the column `owner`."""
         names = [name for name in view.model_fields if name in self.c]
         statement = sa.select(*(self.c[name] for name in names), self.c[owner].label("owner"))

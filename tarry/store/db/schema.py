@@ -27,7 +27,7 @@ def revisions() -> list[str]:
     return sorted(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
 
 
-def alembic_config(connection: sa.Connection) -> "Config":
+def alembic_config(connection: sa.Connection) -> Config:
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})

@@ -89,7 +89,7 @@ class Period:
     until: date
 
     @classmethod
-    def of(cls, since: date | None, until: date | None) -> "Period":
+    def of(cls, since: date | None, until: date | None) -> Period:
         """By default, this month so far."""
         until = until or now().date()
         since = since or until.replace(day=1)

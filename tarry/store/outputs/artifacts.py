@@ -92,7 +92,7 @@ def linked(tx: Tx, credential_id: str, artifact_id: str) -> ArtifactRow:
     """For a signed address: the file as the sign-in or token that asked for it would get it now."""
     try:
         caller = credentials.holder(tx, credential_id, artifacts.need(tx, artifact_id).tenant_id)
-    except (Unauthenticated, NotFound):
+    except Unauthenticated, NotFound:
         raise NotFound("artifact") from None
     return get(tx, caller, artifact_id)
 

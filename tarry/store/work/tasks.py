@@ -146,7 +146,7 @@ def _party(tx: Tx, caller: Caller, assignee: Assignee | None) -> Party | None:
         if assignee.kind == "person":
             return Party(kind="person", id=assignee.id, name=colleagues.get(tx, caller, assignee.id).name)
         return Party(kind="agent", id=assignee.id, name=agents.usable(tx, caller, assignee.id).name)
-    except (NotFound, Conflict):
+    except NotFound, Conflict:
         raise Invalid(
             "assignee: choose a member of this tenant, or an active agent that you can use.",
             code="bad_assignee",

@@ -138,7 +138,7 @@ def _respelled(batch: str, convention: str, own: dict[str, Readings]) -> str:
     if not own:
         return tidy
     plain = {cell: readings[convention] for cell, readings in own.items()}
-    return BETWEEN.join(map(plain.get, batch.split(BETWEEN), tidy.split(BETWEEN)))
+    return BETWEEN.join(map(plain.get, batch.split(BETWEEN), tidy.split(BETWEEN), strict=False))
 
 
 def respell(column: Column, shown: set[str], given: set[str], expects_point: bool) -> None:

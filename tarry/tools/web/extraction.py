@@ -38,7 +38,7 @@ def _organizations(script: str) -> Iterator[dict[str, Any]]:
     """Only those at the top: a nested one is an article's publisher or a product's brand."""
     try:
         data = json.loads(script)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return
     nodes = data.get("@graph", data) if isinstance(data, dict) else data
     for node in nodes if isinstance(nodes, list) else [nodes]:

@@ -47,7 +47,7 @@ class Reader:
             raise Unreadable(f"The site answered with status {answer.status}.")
         try:
             return WebPage(answer.url, await self._content(answer))
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise Unreadable(f"The page's character set, {answer.charset}, is unknown.") from None
 
     async def _content(self, answer: Download) -> Content:

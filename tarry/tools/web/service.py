@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
-from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -13,8 +12,6 @@ from tarry.domain.web import LINKEDIN, SearchQuery, SearchService
 from tarry.tools.scrubbing import mend_surrogates
 
 MAX_REPLY_BYTES = 5 * 1024 * 1024
-
-Reply = TypeVar("Reply", bound=BaseModel)
 
 
 class SearchFailed(TarryError):
@@ -34,7 +31,9 @@ class Access:
     seconds: float
 
 
-def parse_reply(name: str, status: int, data: bytes, shape: type[Reply], reasons: Mapping[int, str]) -> Reply:
+def parse_reply[Reply: BaseModel](
+    name: str, status: int, data: bytes, shape: type[Reply], reasons: Mapping[int, str]
+) -> Reply:
     """An error's own text is left out, since it can repeat the key."""
     if status != 200:
         raise SearchFailed(f"{name} answered with status {status}. {reasons.get(status, '')}".strip())
