@@ -12,13 +12,13 @@ from benchmarks.interfaces.page import Page, chromium
 from benchmarks.interfaces.protocols import A2a, AgUi, Completions, Converse, Mcp
 from benchmarks.interfaces.terminal import Cli
 from benchmarks.measuring import command, figure, on_database, report, spread
-from benchmarks.scenes import chats, files, team, turns, work
+from benchmarks.scenes import chats, files, signing_in, team, turns, work
 from benchmarks.scenes.stage import staged
 from tests.web.internet import serve_internet
 from tests.web.offline import SITE
 
 INTERFACES = (Http, Page, Cli, Converse, Completions, Mcp, AgUi, A2a)
-SCENES = [each for module in (chats, turns, files, work, team) for each in module.scenes]
+SCENES = [each for module in (chats, turns, files, work, team, signing_in) for each in module.scenes]
 MOST_RUNS = 20
 RAISED_LIMITS = {"max_lanes": 100, "max_searches": 10}
 

@@ -32,7 +32,7 @@ class Page(Http):
 
     @classmethod
     def offers(cls, case):
-        return isinstance(case, Ask) or case.screen
+        return isinstance(case, Ask) or case.screen or case.journey
 
     async def time_ask(self, ask):
         async def send(page):
@@ -46,7 +46,10 @@ class Page(Http):
         )
 
     async def time_errand(self, errand):
-        return await self.time_screen(errand.screen)
+        if errand.screen:
+            return await self.time_screen(errand.screen)
+        self.page = self.page or await signed_in(self.stage.browser, self.api, "")
+        return await errand.journey(self.page)
 
     async def time_screen(self, screen):
         person = self.stage.operator if screen.as_operator else self.api

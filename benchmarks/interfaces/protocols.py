@@ -4,6 +4,8 @@ import json
 
 from benchmarks.interfaces.http import answer
 from benchmarks.interfaces.interface import Interface
+from benchmarks.measuring import stopwatch
+from benchmarks.scenes.stage import Ask
 from tests.support.api import unique
 
 HEADERS = {"Accept": "application/json, text/event-stream", "A2A-Version": "1.0"}
@@ -59,6 +61,17 @@ class Completions(Protocol):
 
 class Mcp(Protocol):
     name, answers_cards = "MCP", False
+
+    @classmethod
+    def offers(cls, case):
+        return super().offers(case) if isinstance(case, Ask) else case.tool
+
+    async def time_errand(self, errand):
+        async def run():
+            reply = await self.post("/mcp", rpc("tools/call", name=errand.tool, arguments={}))
+            assert errand.expect in events_in(reply)[-1]["result"]["structuredContent"]["text"], reply[-500:]
+
+        return await stopwatch(run())
 
     async def say(self, ask):
         arguments = {"message": ask.message, "conversation_id": self.chat}

@@ -7,6 +7,8 @@ from functools import partial
 from benchmarks.scenes.stage import ANSWER, SAY, SECTION, Errand, Scenes, Screen
 from benchmarks.scenes.turns import READ, WRITE
 from tests.support.api import calls, unique
+from tests.support.mock_model import script
+from tests.support.screens import button
 
 scenes = Scenes()
 
@@ -55,6 +57,45 @@ async def regenerating(stage, size):
             partial(stage.until_ended, again),
             Screen(f"/c/{chat}", second, f"w{size - 1}", act=pressing("[aria-label=Regenerate]")),
         )
+
+
+@scenes.add("turns before an edited message", 10)
+async def editing(stage, size):
+    async def edit_on(text, page):
+        await button(page, "Edit").last.click()
+        await page.get_by_role("textbox", name="Edited text").fill(text)
+        await button(page, "Save and send").click()
+
+    chat = await stage.chat_with({"text": SECTION}, turns=size)
+    while True:
+        turn, text = await stage.api.run(chat, SAY), script({"text": (mark := unique())})
+        edit = partial(stage.api.post, f"/turns/{turn['id']}/edit", text=text)
+        yield Errand(
+            partial(stage.until_ended, edit), Screen(f"/c/{chat}", ANSWER, mark, act=partial(edit_on, text))
+        )
+
+
+@scenes.add("messages that steer a turn", 1)
+async def steering(stage, size):
+    """The model is let go once they are sent."""
+    api, model = stage.api, stage.api.server.env["TARRY_MODEL_BASE_URL"].removesuffix("/v1")
+
+    async def steer(turn, queued, gate):
+        for each in queued:
+            await api.post(f"/turns/{each}/steer")
+        await stage.until_ended(partial(api.raw, "POST", f"{model}/release/{gate}"))
+        return len((await api.get(f"/turns/{turn}"))["steps"][1]["steering"]) == size
+
+    while True:
+        chat, gate = await api.chat(), unique()
+        turn = await api.send(chat, calls(READ, hold=gate), SAY)
+        queued = [await api.send(chat, text=f"Use host {n}") for n in range(size)]
+        first = pressing("[aria-label=Queue] li:first-child >> text=Steer")
+        screen = Screen(f"/c/{chat}", "[aria-label=Queue] li", "Steering", act=first)
+        try:
+            yield Errand(partial(steer, turn, queued, gate), screen)
+        finally:
+            await api.delete(f"/conversations/{chat}")
 
 
 def pressing(selector):

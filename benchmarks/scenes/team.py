@@ -57,6 +57,26 @@ async def signing_in(stage, size):
     yield Errand(sign_in)
 
 
+@scenes.add("members, of whom one is handed a card", 20)
+async def handing_over(stage, size):
+    await add_members(stage, size)
+    colleague = await stage.operator.new_user(name="Colleague")
+
+    async def hand_over(card):
+        await stage.api.post(f"/interrupts/{card['id']}/hand-over", user_id=colleague.user_id)
+        return card["id"] in str(await colleague.items("/me/interrupts"))
+
+    async def choose(page):
+        await page.get_by_role("button", name="Hand over").click()
+        await page.get_by_role("combobox", name="Search colleagues").fill("Colleague")
+        await page.get_by_role("option", name="Colleague").click()
+
+    while True:
+        await stage.api.send(chat := await stage.api.chat(), calls(WRITE))
+        screen = Screen(f"/c/{chat}", "[role=log]", "Colleague", act=choose)
+        yield Errand(partial(hand_over, await stage.api.card(chat)), screen)
+
+
 @scenes.add("guests of a chat that is shared", 5)
 async def guests(stage, size):
     async def open_dialog(page):

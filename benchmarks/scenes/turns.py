@@ -12,7 +12,7 @@ from tests.change_plans.demo import Demo, edit
 from tests.files.test_skills import plugin
 from tests.orchestration.scenes import delegation, save, tool
 from tests.support.api import call, calls, unique
-from tests.support.cards import QUESTIONS
+from tests.support.cards import OPS, QUESTIONS
 from tests.support.mock_model import script
 from tests.tools.test_custom_tools import definition, program, request_to
 from tests.web.internet import EXA_KEY, article, result
@@ -58,6 +58,15 @@ async def approvals(stage, size):
 async def questions(stage, size):
     chosen = Answer({"answers": [{"choices": ["eu"]}]}, ("eu", "Submit"), "Enter skips", "1")
     yield asking(*[call("ask_user", questions=QUESTIONS[:1])] * size, cards=size, answer=chosen)
+
+
+@scenes.add("connectors, of which the agent asks for one", 5)
+async def integration(stage, size):
+    await stage.set_agent(connector_ids=[])
+    await stage.many(size - 1, lambda n: stage.operator.post("/connectors", name=f"other{n}", python=OPS))
+    steps = call("request_integration", integration="ops"), calls(READ)
+    add = Answer({"decision": "approve"}, ("Just this chat",), "Add it?", "y")
+    yield asking(*steps, cards=1, answer=add, everywhere=False)
 
 
 @scenes.add("edits in a confirmed change plan", 5)

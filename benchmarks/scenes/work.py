@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from functools import partial
 
 from standardwebhooks import Webhook
+from temporalio.client import Client
 
 from benchmarks.measuring import STREAM
 from benchmarks.scenes.chats import pressing
@@ -16,6 +17,7 @@ from tests.support.mock_model import script
 from tests.support.receiver import receiving
 from tests.support.screens import button, composer, submit
 from tests.support.wire import until
+from tests.teams.test_automations import YEARLY, described, schedule_of
 
 scenes = Scenes()
 
@@ -71,7 +73,7 @@ async def chain(stage, size):
         await button(page, "Run").click()
         await submit(page, "Run")
 
-    yield Errand(run, Screen(path, ANSWER, last, act=run_on), expect=last)
+    yield Errand(run, Screen(path, ANSWER, last, act=run_on), tool="run_flow", expect=last)
 
 
 @scenes.add("workflow steps that are checked and drawn", 5)
@@ -135,6 +137,24 @@ async def triggers(stage, size):
         return await stage.api.ok("POST", made["trigger_url"], content="{}", headers=headers)
 
     yield Errand(partial(stage.until_ended, partial(stage.many, size, trigger), size), expect="run_id")
+
+
+@scenes.add("schedules that fire at once", 3)
+async def firing(stage, size):
+    """The engine is told to fire each now, as its clock would."""
+
+    async def schedule(number):
+        made = await automate(stage, SAY, name=f"Check {number}", schedule=YEARLY)
+        await described(handle := schedule_of(temporal, made))
+        return handle
+
+    async def fire():
+        return await asyncio.gather(*(each.trigger() for each in handles))
+
+    temporal = await Client.connect(stage.api.server.temporal_address)
+    while True:  # a schedule whose last run is still closing would wait for it
+        handles = await stage.many(size, schedule)
+        yield Errand(partial(stage.until_ended, fire, size))
 
 
 @scenes.add("scheduled automations that are listed", 10)
