@@ -174,7 +174,7 @@ async def _fetch(provider: ProviderSettings, url: str, **request: Any) -> JsonOb
     )
     try:
         body = json.loads(reply.data)
-    except ValueError:
+    except ValueError, RecursionError:
         body = None
     if not isinstance(body, dict):
         raise SignOnFailed(f"{url} answered {reply.status}, and not with a JSON object.")

@@ -27,5 +27,5 @@ async def test_a_pattern_that_backtracks_does_not_freeze_the_server(api, chat):
 
 
 async def test_json_inside_a_text_argument_has_the_same_limits(api, chat):
-    turn = await api.run(chat, call("draw_chart", title="A chart", spec="[" * 5000))
+    turn = await api.run(chat, call("draw_chart", title="A chart", spec="[" * 5000 + "]" * 5000))
     assert turn["status"] == "completed" and "may nest" in turn["calls"][0]["error"]
