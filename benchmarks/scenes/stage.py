@@ -110,13 +110,13 @@ class Errand:
     http: Callable[[], Awaitable] | None = None
     """Its result must be true, or hold `expect`."""
     screen: Screen | None = None
+    command: tuple[str, ...] = ()
+    """The arguments of `tarry`, whose output must hold `expect`."""
+    expect: str = ""
     journey: Callable[..., Awaitable[float]] | None = None
     """For a page that leaves or is framed, where its own clock cannot follow. Given it, returns seconds."""
     tool: str = ""
     """One of the MCP server's, whose result must hold `expect`."""
-    command: tuple[str, ...] = ()
-    """The arguments of `tarry`, whose output must hold `expect`."""
-    expect: str = ""
 
 
 @dataclass
