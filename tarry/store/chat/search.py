@@ -33,13 +33,14 @@ _QUERY_WORDS = 16
 _LATEST_PER_RESULT = 30
 _COMMON = 10_000
 _SQLITE_LOOKUP = sa.text(
-    "SELECT conversation_id FROM passages WHERE id IN "
-    "(SELECT rowid FROM passages_fts WHERE passages_fts MATCH :terms LIMIT :most)"
+    "SELECT conversation_id, count(*) FROM passages WHERE id IN "
+    "(SELECT rowid FROM passages_fts WHERE passages_fts MATCH :terms LIMIT :most) GROUP BY 1"
 )
 # The subquery hides the words from the planner, which for common ones would read every tenant's passages.
 _POSTGRES_LOOKUP = sa.text(
-    "SELECT conversation_id FROM passages WHERE array_to_tsvector(string_to_array(words, ' ')) "
-    "@@ (SELECT CAST(CAST(:terms AS text) AS tsquery)) LIMIT :most"
+    "SELECT conversation_id, count(*) FROM "
+    "(SELECT conversation_id FROM passages WHERE array_to_tsvector(string_to_array(words, ' ')) "
+    "@@ (SELECT CAST(CAST(:terms AS text) AS tsquery)) LIMIT :most) AS found GROUP BY 1"
 )
 
 
@@ -95,20 +96,28 @@ def matches(tx: Tx, caller: Caller, query: str, chats: sa.Select[Any], wanted: i
     its_own = passages.c.conversation_id == conversations.c.id
     in_order = chats.join(passages, its_own).with_only_columns(conversations.c.id, passages.c.words)
     latest = in_order.limit(wanted * _LATEST_PER_RESULT).subquery()
-    found = tx.execute(sa.select(latest.c.id).where(has_words(latest)).distinct()).scalars().all()
-    if len(found) < wanted:
-        found = _look_up(tx, [_scope(caller.user_id, caller.tenant_id), *words], prefix)
-    if len(found) < _COMMON:
-        return conversations.c.id.in_(set(found))
+    recent = tx.execute(sa.select(latest.c.id).where(has_words(latest)).distinct()).scalars().all()
+    if len(recent) >= wanted:
+        return _among(recent)
+    found = _look_up(tx, [_scope(caller.user_id, caller.tenant_id), *words], prefix)
+    if sum(found.values()) < _COMMON:
+        return _among(list(found))
     # Not EXISTS, which PostgreSQL turns into a join of everything.
     return (
         sa.select(passages.c.id).where(its_own, has_words(passages)).limit(1).scalar_subquery().is_not(None)
     )
 
 
-def _look_up(tx: Tx, terms: list[str], prefix: bool) -> Sequence[str]:
+def _among(ids: Sequence[str]) -> sa.ColumnElement[bool]:
+    """With their times, SQLite seeks them in the list's index. Given ids alone, it walks all of that."""
+    c, same = conversations.c, conversations.table.alias().c
+    return sa.tuple_(c.updated_at, c.id).in_(sa.select(same.updated_at, same.id).where(same.id.in_(ids)))
+
+
+def _look_up(tx: Tx, terms: list[str], prefix: bool) -> dict[str, int]:
+    """How many passages of each chat hold the terms, up to `_COMMON` in all."""
     if tx.postgres:
         lookup, joined = _POSTGRES_LOOKUP, " & ".join(f"'{term}'" for term in terms) + ":*" * prefix
     else:
         lookup, joined = _SQLITE_LOOKUP, " ".join(f'"{term}"' for term in terms) + "*" * prefix
-    return tx.execute(lookup, {"terms": joined, "most": _COMMON}).scalars().all()
+    return dict(tx.execute(lookup, {"terms": joined, "most": _COMMON}).all())
