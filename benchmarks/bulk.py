@@ -108,6 +108,7 @@ async def grow(api, conversations):
     await db.write(analyze)
     await db.close()
     api.server.start()
+    await api.run(await api.chat(agent), call("lookup", key="a"))  # waits for the imports that follow a start
     return agent, chat
 
 

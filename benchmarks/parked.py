@@ -11,9 +11,9 @@ from tests.support.mock_model import script
 IDLE_SECONDS = 20
 
 
-async def until_event(response, kind):
+async def until_event(response, kind, holding=b""):
     async for line in response.content:
-        if line == f"event: {kind}\n".encode():
+        if line == f"event: {kind}\n".encode() and holding in await response.content.readline():
             return
     raise AssertionError(f"no {kind}")
 
@@ -30,7 +30,7 @@ async def measure(database, approvals):
             return chat
 
         async def resume(chat):
-            """From the answer until the approved call has its result and the model speaks again."""
+            """From the answer until the approved call has its result, and until the model speaks again."""
             snapshot = await api.get(f"/conversations/{chat}")
             async with api.lean.get(
                 f"/api/v1/conversations/{chat}/events?after={snapshot['cursor']}"
@@ -38,8 +38,10 @@ async def measure(database, approvals):
                 await asyncio.sleep(0.1)
                 began = time.perf_counter()
                 await api.answer(snapshot["turns"][0]["interrupts"][0])
+                await until_event(events, "call.updated", b'"status":"completed"')
+                called = time.perf_counter() - began
                 await until_event(events, "text.delta")
-                return time.perf_counter() - began
+                return called, time.perf_counter() - began
 
         chats, megabytes = [], []
         for _ in range(5):
@@ -49,12 +51,14 @@ async def measure(database, approvals):
         before = footprint(api)
         await asyncio.sleep(IDLE_SECONDS)
         after = footprint(api)
+        resumed = [await resume(chat) for chat in chats[:: max(approvals // 60, 1)]]
         return {
             "idle_percent_of_a_core": {
                 name: round((after[name][0] - before[name][0]) / IDLE_SECONDS * 100, 2) for name in after
             },
             "megabytes_at_each_fifth": megabytes,
-            "resume": spread([await resume(chat) for chat in chats[:: max(approvals // 60, 1)]]),
+            "answer_to_result": spread(called for called, _ in resumed),
+            "answer_to_next_word": spread(spoke for _, spoke in resumed),
         }
 
 
