@@ -2,7 +2,7 @@
 
 Keep the machine otherwise idle.
 
-python -m benchmarks                   # all but the soak: about 45 minutes
+python -m benchmarks                   # all but the soak: about an hour
 python -m benchmarks start features    # some of them; each is also a module with options of its own
 python -m benchmarks --tenfold         # the long ones at ten times their size: a few hours
 """
