@@ -58,9 +58,8 @@ class Dispatcher:
             services.blobs,
             services.settings,
         )
-        self._delivering: dict[str, asyncio.Task[None]] = {}
+        self._delivering: dict[str, tuple[OutboxRow, asyncio.Task[None]]] = {}
         self._delivered: set[str] = set()
-        self._held: set[str] = set()
         self._checked_up_to = dict.fromkeys(_CHECKS_PER_PASS, "")
         self._started = now()
         self._run = Run("", self._settings.heartbeat_timeout, self._settings.max_history_events, tagged)
@@ -93,16 +92,14 @@ class Dispatcher:
     def _deliver_soon(self, rows: list[OutboxRow]) -> None:
         for row in rows:
             if row.id not in self._delivering and row.id not in self._delivered:
-                self._delivering[row.id] = asyncio.create_task(self._deliver(row))
+                self._delivering[row.id] = row, asyncio.create_task(self._deliver(row))
 
     async def _deliver(self, row: OutboxRow) -> None:
         if row.action == "start" and self._settings.is_alone:
             await asyncio.sleep(_HEAD_START_SECONDS)
-            self._held.add(row.subject_id)
             with suppress(TimeoutError):
                 async with asyncio.timeout(_BURST_SECONDS):
                     await self._db.until_caught_up()
-            self._held.discard(row.subject_id)
         try:
             await (self._start(row) if row.action == "start" else self._wake(row))
             self._delivered.add(row.id)
@@ -154,8 +151,9 @@ class Dispatcher:
         for status, count in _CHECKS_PER_PASS.items():
             found = await self._db.read(turns.active_after, status, self._checked_up_to[status], count)
             self._checked_up_to[status] = found[-1].id if len(found) == count else ""
+            on_their_way = {row.subject_id for row, _ in self._delivering.values()}
             for turn in found:
-                if turn.started_at and turn.started_at < now() - _GRACE and turn.id not in self._held:
+                if turn.started_at and turn.started_at < now() - _GRACE and turn.id not in on_their_way:
                     await self._check(turn)
 
     async def _check(self, turn: TurnRow) -> None:
